@@ -1,4 +1,4 @@
-// Package bounded keeps lists from growing with the size of the input.
+// Package bounded keeps lists and sets from growing with the size of the input.
 package bounded
 
 import "slices"

@@ -19,8 +19,8 @@ import (
 const (
 	// maxDetailed is how many lines of one file a rule takes names from.
 	maxDetailed = 24
-	// Past this many tallies, only the first line of each gives names.
-	manyTallies = 2000
+	// Past this many tallies, or this many lines that gave a rule names, only the first line of each tally does.
+	manyTallies, manyDetailed = 2000, 500
 	// minWarnings is how often a whole log must warn of something before a family takes it up.
 	minWarnings = 5
 	// survivalTime is longer than a process takes to exit.
@@ -33,6 +33,8 @@ type lineRules struct {
 	unexplained *unexplained
 	tallies     evidence.Table[tallyKey, tally]
 	cures       evidence.Moments[cureKey]
+	// detailed counts the lines that each rule has taken names from.
+	detailed map[*rules.Rule]int
 }
 
 type tallyKey struct {
@@ -54,6 +56,8 @@ type tally struct {
 	lastHeaded bool
 	// subjects are the objects of the first few lines, if those are warnings.
 	subjects []evidence.Subject
+	// partial is set if some of the lines gave no details.
+	partial bool
 	// ending is the end of the first line's error chain.
 	ending string
 	// hasError is set if some line is an error by its level, and fatal if the last one ends its process.
@@ -66,7 +70,7 @@ type tally struct {
 type detail struct{ name, value string }
 
 func newLineRules(store *evidence.Store, rest *unexplained) *lineRules {
-	r := &lineRules{store: store, unexplained: rest}
+	r := &lineRules{store: store, unexplained: rest, detailed: map[*rules.Rule]int{}}
 	r.tallies.Healed = r.isCured
 	return r
 }
@@ -90,9 +94,11 @@ func (r *lineRules) noteMatch(rule *rules.Rule, hit scan.Hit, l *evidence.Line) 
 	if l.Warning != nil && l.Warning.Name != "" && len(t.subjects) < maxDetailed {
 		t.subjects = append(t.subjects, l.Warning.Subject)
 	}
-	if t.Count > maxDetailed || t.Count > 1 && r.tallies.Len() > manyTallies {
+	if t.Count > maxDetailed || t.Count > 1 && (r.tallies.Len() > manyTallies || r.detailed[rule] > manyDetailed) {
+		t.partial = true
 		return
 	}
+	r.detailed[rule]++
 	t.takeDetails(evidence.Around(l.Msg, hit.At))
 }
 
@@ -304,7 +310,7 @@ func describe(f *finding.Finding, tallies []*tally) *finding.Finding {
 				details[d.name] = &phrase.Names{}
 			}
 			details[d.name].Add(d.value)
-			if t.Count > maxDetailed {
+			if t.partial {
 				details[d.name].Partial = true
 			}
 		}

@@ -8,6 +8,7 @@ package literal
 
 import (
 	"encoding/binary"
+	"math"
 	"strings"
 	"unsafe"
 )
@@ -18,6 +19,8 @@ const (
 
 	filterBits = 18
 	chainBits  = 13
+	countBits  = 17
+	checkSize  = 4
 	multiplier = 0x9E3779B97F4A7C15
 )
 
@@ -50,6 +53,9 @@ type table struct {
 type word struct {
 	value                 uint64
 	literal, offset, next int32
+	// check is the literal's bytes at checkAt, at its other end, which rule out most texts that have only the word.
+	check   uint32
+	checkAt int32
 }
 
 // NewSet prepares a search for the literals.
@@ -75,16 +81,29 @@ func newTable(literals []Literal, width int) *table {
 	if len(literals) == 0 {
 		return nil
 	}
+	counts := countWords(literals, width)
 	t := &table{literals: literals, words: make([]word, 0, len(literals)*width)}
 	for i, l := range literals {
 		for shift := range width {
-			offset := rarestWord(l.Text, shift, width)
-			var padded [8]byte
-			copy(padded[:], l.Text[offset:offset+width])
-			t.add(word{value: binary.LittleEndian.Uint64(padded[:]), literal: int32(i), offset: int32(offset)})
+			offset := counts.rarest(l.Text, shift, width)
+			w := word{value: wordAt(l.Text, offset, width), literal: int32(i), offset: int32(offset)}
+			if offset < checkSize {
+				w.checkAt = int32(len(l.Text) - checkSize)
+			}
+			w.check = uint32(wordAt(l.Text, int(w.checkAt), checkSize))
+			t.add(w)
 		}
 	}
 	return t
+}
+
+// wordAt reads 4 or 8 bytes as a number.
+func wordAt(text string, at, width int) uint64 {
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	if width == 4 {
+		return uint64(binary.LittleEndian.Uint32(data[at:]))
+	}
+	return binary.LittleEndian.Uint64(data[at:])
 }
 
 func (t *table) add(w word) {
@@ -96,19 +115,34 @@ func (t *table) add(w word) {
 	*first = int32(len(t.words))
 }
 
-// rarestWord guesses which of the words at shift, shift+width and so on occurs least in logs: one that
-// spans several words of text is rarer than one inside "container".
-func rarestWord(text string, shift, width int) (offset int) {
-	most := -1
+// wordCounts says, by its hash, how often a word occurs in the literals. They are pieces of logs, so it stands in
+// for how often the word occurs there.
+type wordCounts [1 << countBits]uint8
+
+func countWords(literals []Literal, width int) *wordCounts {
+	counts := &wordCounts{}
+	for _, l := range literals {
+		for at := 0; at+width <= len(l.Text); at++ {
+			count := &counts[hash(wordAt(l.Text, at, width), countBits)]
+			*count = min(*count, math.MaxUint8-1) + 1
+		}
+	}
+	return counts
+}
+
+// rarest guesses which of the words at shift, shift+width and so on occurs least in logs. Of two that are as
+// frequent in the literals, one that spans several words of text is rarer than one inside "container".
+func (c *wordCounts) rarest(text string, shift, width int) (offset int) {
+	best := math.MaxInt
 	for at := shift; at+width <= len(text); at += width {
-		spaces := 0
+		score := int(c[hash(wordAt(text, at, width), countBits)])
 		for i := at + 1; i < at+width-1; i++ {
 			if text[i] == ' ' {
-				spaces++
+				score--
 			}
 		}
-		if spaces > most {
-			offset, most = at, spaces
+		if score < best {
+			offset, best = at, score
 		}
 	}
 	return offset
@@ -193,7 +227,12 @@ func (t *table) compare(hits []Hit, value uint64, text string, at int) []Hit {
 	for n := t.chains[hash(value, chainBits)]; n != 0; n = t.words[n-1].next {
 		w := &t.words[n-1]
 		start := at - int(w.offset)
-		if w.value == value && start >= 0 && strings.HasPrefix(text[start:], t.literals[w.literal].Text) {
+		checkAt := start + int(w.checkAt)
+		if w.value != value || start < 0 || checkAt+checkSize > len(text) {
+			continue
+		}
+		mayMatch := uint32(wordAt(text, checkAt, checkSize)) == w.check
+		if mayMatch && strings.HasPrefix(text[start:], t.literals[w.literal].Text) {
 			hits = append(hits, Hit{t.literals[w.literal].ID, start})
 		}
 	}

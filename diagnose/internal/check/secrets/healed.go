@@ -52,7 +52,11 @@ func (c *Check) podsMovedOn(s *secretCase, pods podIndex) bool {
 
 // succeededLater looks in the same process, and in later lives of the same kubelet.
 func (c *Check) succeededLater(s *secretCase) bool {
-	cures := s.cures()
+	neverHappened := func(cure success) bool { return !c.succeededNames.MayHave(cure.object.Name) }
+	cures := slices.DeleteFunc(s.cures(), neverHappened)
+	if len(cures) == 0 {
+		return false
+	}
 	for _, w := range c.sameProgram(s.by) {
 		for _, pid := range c.pids[w.Log] {
 			sameProcess := s.by.SameAs(evidence.Process{Writer: w, PID: pid})

@@ -29,6 +29,8 @@ type Check struct {
 	unmounted evidence.Table[lookup, failure]
 	received  evidence.Table[receiptKey, []receipt]
 	succeeded evidence.Moments[success]
+	// succeededNames spares the search of succeeded, process by process, for a name that no success has.
+	succeededNames bounded.Seen
 	// pids are the processes of each log that read or mounted something.
 	pids map[*evidence.Log][]int
 	// bindings are the TPs that kubelets bound the system tenant to.
@@ -212,6 +214,7 @@ func volumeOfPod(uid, name string) evidence.Ref { return evidence.Ref{Namespace:
 func (c *Check) noteSuccess(l *evidence.Line, kind, tp string, what evidence.Ref) {
 	log := l.From.Log
 	c.succeeded.Note(l, success{log.ID, l.PID, kind, tp, what})
+	c.succeededNames.Add(what.Name)
 	if !slices.Contains(c.pids[log], l.PID) {
 		c.pids[log] = bounded.AppendLatest(c.pids[log], maxPIDs, l.PID)
 	}
