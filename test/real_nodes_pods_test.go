@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"arktosctl/diagnose"
 	"arktosctl/provision/layout"
 	"arktosctl/test/harness"
 )
@@ -236,17 +235,7 @@ func containerFaultsAreNamed(u *harness.User) {
 		expectations = append(expectations, expectation{f.name, f.name, f.rules, nil})
 	}
 	u.Apply("tp-1", manifest)
-	// A finding about crash loops may name several of these pods, so each is looked for under its own rule.
-	u.Eventually(func() error {
-		findings, _ := findingsOf(u)
-		for _, e := range expectations {
-			names := func(f diagnose.Finding) bool { return e.check([]diagnose.Finding{f}) == nil }
-			if !slices.ContainsFunc(findings, names) {
-				return fmt.Errorf("no %s names %s among\n%s", e.rules, e.fault, summaries(findings))
-			}
-		}
-		return nil
-	})
+	awaitNamed(u, expectations...)
 	expectContainerEvidence(u)
 	u.Kubectl("tp-1", "delete", "pods", "-l", "broken")
 	awaitNoError(u)

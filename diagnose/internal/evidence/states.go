@@ -32,26 +32,32 @@ func (o *Objects) noteState(d Document) {
 	o.states[key] = bounded.AppendLatest(o.states[key], maxPerLog, objectState{d.Tenant, d.UID(), d.From, state})
 }
 
-// StateOf returns the state of an object in a partition. Its UID and the partition may be unknown.
-func (o *Objects) StateOf(s Subject, uid, partition string) status.State {
+// Locate returns the state of the object that a warning is about, and the partition that has it. Either may be unknown.
+func (o *Objects) Locate(w *Warning) (state status.State, partition string) {
+	s, uid, partition := w.Subject, w.UID, w.Last.From.Partition
 	if s.Kind == "Node" { // its events have its name for a UID, and may be in any partition
 		s.Ref, uid, partition = Ref{Name: s.Name}, "", ""
 	}
+	// A kubelet belongs to an RP, and Arktos's sends its events there too, but its pods are those of any TP.
+	inAnyTP := s.Kind == "Pod" && strings.HasPrefix(partition, "rp-")
 	replaced := false
 	for _, known := range o.states[stateKey{s.Kind, s.Namespace, s.Name}] {
-		if !Agree(known.tenant, s.Tenant) || !Agree(known.from.Partition, partition) {
+		if !Agree(known.tenant, s.Tenant) || !inAnyTP && !Agree(known.from.Partition, partition) {
 			continue
 		}
 		// A static pod's events have another UID than its mirror, and one with no dashes.
 		if Agree(known.uid, uid) || !strings.Contains(uid, "-") {
-			return known.state
+			if inAnyTP {
+				return known.state, known.from.Partition
+			}
+			return known.state, w.Last.From.Partition
 		}
 		replaced = true
 	}
 	if replaced || o.Dumped(Resource(s.Kind), partition) && !o.forgotStates {
-		return status.Gone
+		return status.Gone, w.Last.From.Partition
 	}
-	return status.Unknown
+	return status.Unknown, w.Last.From.Partition
 }
 
 // Has reports whether a partition has the object, as far as the input shows.

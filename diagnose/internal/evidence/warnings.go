@@ -182,7 +182,7 @@ func (s *Store) IsYoung(began time.Time) bool {
 }
 
 func (s *Store) isOver(w *Warning) bool {
-	state := s.Objects.StateOf(w.Subject, w.UID, w.Last.From.Partition)
+	state, _ := s.Objects.Locate(w)
 	switch {
 	case state == status.Gone:
 		return true
@@ -190,6 +190,8 @@ func (s *Store) isOver(w *Warning) bool {
 		return !s.keepsFailingProbe(w)
 	case state == status.Starting && w.Reason == "FailedScheduling":
 		return true
+	case state == status.Starting && s.keepsFailingProbe(w):
+		return false
 	case s.succeededAfter(w):
 		return true
 	case w.Source == FromLog:
@@ -203,9 +205,13 @@ func (s *Store) isOver(w *Warning) bool {
 	return state == status.Unknown && !w.Seen.IsZero() && s.Objects.Now().Sub(w.Seen) > eventLife
 }
 
-// keepsFailingProbe serves a pod that is well for the moment, because it has just been restarted.
+// keepsFailingProbe holds also for a pod that is well for the moment, because it has just been restarted.
 func (s *Store) keepsFailingProbe(w *Warning) bool {
-	recent := w.Age < 2*time.Minute && (w.Seen.IsZero() || s.Objects.Now().Sub(w.Seen) < 2*time.Minute)
+	const lately = 2 * time.Minute
+	recent := w.Age < lately && (w.Seen.IsZero() || s.Objects.Now().Sub(w.Seen) < lately)
+	if w.Source == FromLog {
+		recent = !QuietFor(w.Last, lately)
+	}
 	return strings.HasPrefix(w.Message, "Liveness probe failed") && w.Count > 3 && recent
 }
 

@@ -96,7 +96,8 @@ func (g *warningGroup) start(f *Finding, store *evidence.Store, w *evidence.Warn
 	g.Finding = f
 	f.Values = values
 	f.Values["message"], f.Values["reason"], f.Values["detail"] = phrase.Brief(w.Message, 300), w.Reason, w.Detail
-	f.Values["kubectl"] = strings.TrimSpace(store.Kubectl(w.Last.From.Partition, w.Ref, ""))
+	_, partition := store.Objects.Locate(w)
+	f.Values["kubectl"] = strings.TrimSpace(store.Kubectl(partition, w.Ref, ""))
 	f.Values["kind"], f.Values["name"] = cmp.Or(strings.ToLower(w.Kind), "pod"), phrase.Argument(w.Name)
 	f.Values["namespace"] = w.Namespace
 }

@@ -58,6 +58,28 @@ func TestProbes(t *testing.T) {
 	ct.Expect(t, "restarted long ago", with("Liveness", "True").Live(900), "")
 }
 
+// Arktos's kubelet sends its events to its RP, which takes none for a tenant that it does not have.
+func TestAKubeletSpeaksOfThePodsOfAnyTP(t *testing.T) {
+	const failed = "Liveness probe failed: dial tcp 10.0.0.7:80: connect: connection refused"
+	pod := func(ready string) string {
+		return ct.Object("Pod", "cart",
+			`"spec":{"nodeName":"a"},"status":{"phase":"Running","conditions":[{"type":"Ready","status":"`+ready+`"}]}`)
+	}
+	sent := ct.File("rp-1/events.json", ct.Event(60, "Warning", "Unhealthy", "Pod", "cart", failed)).
+		Plus("rp-1/pods.json", `{"kind":"List","items":[]}`)
+	ct.Expect(t, "sent to the RP", sent.Plus("tp-2/pods.json", pod("False")), "probe-kills-container/likely", "shop/cart")
+
+	logged := func(end float64) ct.Input {
+		event := `Event(v1.ObjectReference{Kind:"Pod", Namespace:"shop", Name:"cart", UID:"u-cart", APIVersion:"v1"}): ` +
+			`type: 'Warning' reason: 'Unhealthy' ` + failed
+		return ct.Whole("rp-1-node-1/kubelet.log", end, ct.Repeated(6, 200, 1, "I", event)...).
+			Plus("rp-1/pods.json", `{"kind":"List","items":[]}`)
+	}
+	ct.Expect(t, "only logged", logged(210).Plus("tp-2/pods.json", pod("False")), "probe-kills-container/likely", "shop/cart")
+	ct.Expect(t, "between restarts", logged(210).Plus("tp-2/pods.json", pod("True")), "probe-kills-container/likely")
+	ct.Expect(t, "mended", logged(400).Plus("tp-2/pods.json", pod("True")), "")
+}
+
 func TestAnUnknownWarningStaysInView(t *testing.T) {
 	r := ct.Run(t, ct.File("events.json", ct.Event(9, "Warning", "Overheated", "Toaster", "t-1", "slot 2 of /dev/toast0 is on fire")))
 	if r.Verdict != "unexplained" || !strings.Contains(ct.Text(r), "Toaster shop/t-1: Overheated: slot 2 of /dev/toast0") {
