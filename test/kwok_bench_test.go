@@ -79,6 +79,9 @@ func raceKwok(u *harness.User) (nodes, pods float64) {
 	}
 	create := strings.Fields("create cluster --runtime binary --heartbeat-factor 1 --disable-qps-limits --wait 5m")
 	create = append(create, "--config", config, "--etcd-binary", etcd, "--kwok-controller-binary", install("kwok"))
+	// The test's network has no default route, from which the API server would take an address.
+	create = append(create, "--extra-args", "kube-apiserver=advertise-address=127.0.0.1",
+		"--extra-args", "kube-apiserver=endpoint-reconciler-type=none")
 	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
 		create = append(create, "--"+program+"-binary", engine.Program(program))
 	}

@@ -17,6 +17,10 @@ const podDumpLevel = 4
 // first pattern that matches, so --v is lowered and all other files are raised.
 func (b *processBuilder) logLevel(podDumpers ...string) {
 	level := b.host.spec.LogLevel
+	if level == podDumpLevel && b.Component == spec.Scheduler && b.host.spec.Engine() == spec.EngineKubernetes {
+		// From this level it makes a logger for every plugin, node and pod, which takes a quarter of its CPU.
+		level--
+	}
 	if level != podDumpLevel || len(podDumpers) == 0 || b.hasOwnLogLevel() {
 		b.flag("v", level)
 		return
