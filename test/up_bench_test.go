@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/procfs"
 	"k8s.io/client-go/rest"
 
+	"arktosctl/bench/result"
 	"arktosctl/provision/spec"
 	"arktosctl/test/harness"
 )
@@ -157,6 +158,23 @@ func measureAtScale(u *harness.User, engine harness.Engine, nodes int) map[strin
 		})
 	}
 	return got
+}
+
+// BenchmarkOwnShare gives the part of a default run's CPU time that goes to bench and the simulators.
+func BenchmarkOwnShare(b *testing.B) {
+	harness.Engines(b, func(b *testing.B, engine harness.Engine) {
+		u := harness.New(b)
+		u.Up(engine, "--tp", "2", "--rp", "2", "--nodes", "25", "--node-kind", "light")
+		var own, all float64
+		for _, c := range harness.Decode[result.Result](u, u.Expect(u.Run(untimed()...), 0)).Components {
+			all += c.CPUSeconds
+			if c.Name == "bench" || c.Name == string(spec.Simulator) {
+				own += c.CPUSeconds
+			}
+		}
+		b.ReportMetric(own/all, "own/all")
+		b.ReportMetric(0, "ns/op")
+	})
 }
 
 // ownCPU is the processor time that agents, simulators and the gateway have used.
