@@ -97,8 +97,10 @@ func Count(n int, noun string) string {
 }
 
 // Some lists the first few names, and counts the rest.
-func Some(names []string) string {
-	const shown = 6
+func Some(names []string) string { return UpTo(6, names) }
+
+// UpTo is Some with a number of the caller's choice.
+func UpTo(shown int, names []string) string {
 	if len(names) <= shown {
 		return strings.Join(names, ", ")
 	}

@@ -18,9 +18,9 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/cert"
 	"k8s.io/klog/v2"
 
+	"arktosctl/internal/daemon/serve"
 	"arktosctl/internal/kube"
 	"arktosctl/internal/satoken"
 )
@@ -52,28 +52,16 @@ func Run(ctx context.Context, c Config) error {
 	if err != nil {
 		return err
 	}
-	clientCAs, err := cert.NewPool(c.ClientCAFile)
-	if err != nil {
-		return err
-	}
 	server := &http.Server{
-		Addr:    c.Listen,
-		Handler: a.routes(),
-		// The health check comes without a certificate.
-		TLSConfig: &tls.Config{
-			MinVersion: tls.VersionTLS12, ClientCAs: clientCAs, ClientAuth: tls.VerifyClientCertIfGiven,
-		},
+		Addr:         c.Listen,
+		Handler:      a.routes(),
 		ReadTimeout:  10 * time.Second,
 		WriteTimeout: 10*time.Second + reviewTimeout,
 		IdleTimeout:  2 * time.Minute,
-		ErrorLog:     klog.NewStandardLogger("INFO"),
 	}
-	defer context.AfterFunc(ctx, func() { server.Close() })()
-	klog.InfoS("Serving", "address", c.Listen, "tenantPartitions", len(a.partitions))
-	if err := server.ListenAndServeTLS(c.CertFile, c.KeyFile); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	files := serve.Files{Cert: c.CertFile, Key: c.KeyFile, ClientCA: c.ClientCAFile}
+	// The health check comes without a certificate.
+	return serve.TLS(ctx, server, files, tls.VerifyClientCertIfGiven)
 }
 
 func load(c Config) (*authenticator, error) {

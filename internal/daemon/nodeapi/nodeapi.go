@@ -12,7 +12,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -21,10 +20,10 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/cert"
 	"k8s.io/klog/v2"
 
 	"arktosctl/internal/daemon/reconcile"
+	"arktosctl/internal/daemon/serve"
 	"arktosctl/internal/kube"
 	"arktosctl/internal/nodeconfig"
 )
@@ -159,24 +158,9 @@ func (s *server) forgetIdleNames(ctx context.Context) {
 }
 
 func (s *server) serve(ctx context.Context, address string, handler http.Handler) error {
-	clientCAs, err := cert.NewPool(s.config.CA)
-	if err != nil {
-		return err
-	}
-	listener := &http.Server{
-		Addr: address, Handler: handler,
-		TLSConfig: &tls.Config{
-			MinVersion: tls.VersionTLS12, ClientCAs: clientCAs, ClientAuth: tls.RequireAndVerifyClientCert,
-		},
-		ReadHeaderTimeout: 10 * time.Second,
-		ErrorLog:          klog.NewStandardLogger("INFO"),
-	}
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-	err = listener.ListenAndServeTLS(s.config.Server.Cert, s.config.Server.Key)
-	if errors.Is(err, http.ErrServerClosed) {
-		return nil
-	}
-	return fmt.Errorf("serve at %s: %w", address, err)
+	listener := &http.Server{Addr: address, Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	files := serve.Files{Cert: s.config.Server.Cert, Key: s.config.Server.Key, ClientCA: s.config.CA}
+	return serve.TLS(ctx, listener, files, tls.RequireAndVerifyClientCert)
 }
 
 // caller is the user of the request's certificate, which TLS has verified.

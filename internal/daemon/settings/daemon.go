@@ -6,10 +6,7 @@ package settings
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"time"
@@ -17,6 +14,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"arktosctl/internal/daemon/reconcile"
+	"arktosctl/internal/daemon/serve"
 	"arktosctl/internal/daemon/settings/copier"
 	"arktosctl/internal/daemon/settings/volumes"
 	"arktosctl/internal/kube"
@@ -79,34 +77,10 @@ func Run(ctx context.Context, c Config) error {
 		go h.volumes.Run(ctx)
 	}
 	klog.Infof("Keeping the settings of %s on %d other partitions", tps[0].Name, len(tps)-1+len(rps))
-	return serve(ctx, c, ca, h.routes())
-}
-
-func serve(ctx context.Context, c Config, ca []byte, routes http.Handler) error {
-	clients := x509.NewCertPool()
-	added := clients.AppendCertsFromPEM(ca)
-	if !added {
-		return fmt.Errorf("%s holds no certificate", c.CAFile)
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
-	if err != nil {
-		return err
-	}
 	server := &http.Server{
-		Handler: routes,
-		// API servers call webhooks without a certificate.
-		TLSConfig: &tls.Config{
-			ClientCAs: clients, ClientAuth: tls.VerifyClientCertIfGiven, MinVersion: tls.VersionTLS12,
-		},
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          klog.NewStandardLogger("INFO"),
+		Addr: c.Listen, Handler: h.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
-	// Calls that are cut off are repeated by the gateway.
-	context.AfterFunc(ctx, func() { server.Close() })
-	err = server.ServeTLS(listener, c.CertFile, c.KeyFile)
-	if !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	// API servers call webhooks without a certificate. Calls that are cut off are repeated by the gateway.
+	files := serve.Files{Cert: c.CertFile, Key: c.KeyFile, ClientCA: c.CAFile}
+	return serve.TLS(ctx, server, files, tls.VerifyClientCertIfGiven)
 }

@@ -14,7 +14,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"k8s.io/client-go/util/cert"
+	"arktosctl/internal/daemon/serve"
 )
 
 // RelayConfig is a relay's flags.
@@ -28,16 +28,9 @@ type RelayConfig struct {
 
 // RunRelay serves the proxies of all TPs, until ctx ends.
 func RunRelay(ctx context.Context, c RelayConfig) error {
-	clientCAs, err := cert.NewPool(c.ClientCAFile)
-	if err != nil {
-		return err
-	}
-	server := newServer(c.Listen, c.dialOwnPod)
+	files := serve.Files{Cert: c.CertFile, Key: c.KeyFile, ClientCA: c.ClientCAFile}
 	// The health check comes without a certificate.
-	server.TLSConfig = &tls.Config{
-		MinVersion: tls.VersionTLS12, ClientCAs: clientCAs, ClientAuth: tls.VerifyClientCertIfGiven,
-	}
-	return serveUntil(ctx, server, func() error { return server.ListenAndServeTLS(c.CertFile, c.KeyFile) })
+	return serve.TLS(ctx, newServer(c.Listen, c.dialOwnPod), files, tls.VerifyClientCertIfGiven)
 }
 
 func (c RelayConfig) dialOwnPod(r *http.Request) (net.Conn, error) {

@@ -3,8 +3,6 @@ package webhookproxy
 // This file serves CONNECT, for the proxy and the relay alike.
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -24,20 +22,10 @@ func newServer(address string, dial dialer) *http.Server {
 		Protocols:         new(http.Protocols),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          klog.NewStandardLogger("INFO"),
 	}
 	// A tunnel takes over its connection, which HTTP/2 does not allow.
 	server.Protocols.SetHTTP1(true)
 	return server
-}
-
-func serveUntil(ctx context.Context, server *http.Server, serve func() error) error {
-	defer context.AfterFunc(ctx, func() { server.Close() })()
-	klog.InfoS("Serving", "address", server.Addr)
-	if err := serve(); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }
 
 func (dial dialer) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -20,6 +20,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"arktosctl/internal/daemon/serve"
 	"arktosctl/internal/kube"
 	"arktosctl/internal/netns"
 )
@@ -62,7 +63,7 @@ func Run(ctx context.Context, c Config) error {
 		return err
 	}
 	server := newServer(c.Listen, p.dial)
-	return serveUntil(ctx, server, server.ListenAndServe)
+	return serve.Plain(ctx, server)
 }
 
 // dial connects to HOST:PORT, which may name a Service.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/client-go/rest"
 
@@ -56,11 +55,7 @@ func (s Shrink) Check(ctx context.Context) (losses []string, err error) {
 
 // nameMany names more than most lists do, since the user decides by it.
 func nameMany(names []string) string {
-	const shown = 30
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return ui.UpTo(30, names)
 }
 
 func listUse(ctx context.Context, tp rest.Interface, traits plan.Traits) (pods []pod, tenants []string, err error) {
