@@ -49,7 +49,7 @@ steps:
   - {Identifier: steady, Method: PodStartupLatency,
      Params: {action: start, labelSelector: arktosctl.io/bench-stage = steady, threshold: 5m}}
 - measurements:
-  - {Identifier: pause, Method: Sleep, Params: {duration: 90s}}
+  - {Identifier: pause, Method: Sleep, Params: {duration: 75s}}
 - measurements:
   - {Identifier: steady, Method: PodStartupLatency, Params: {action: gather}}
 `
@@ -63,10 +63,11 @@ func TestBenchAgreesWithClusterloader(t *testing.T) {
 	u.Up(engine, "--nodes", "3", "--extra-arg", "kube-scheduler=--kube-api-qps=2",
 		"--extra-arg", "kube-scheduler=--kube-api-burst=1")
 	u.Must("kubeconfig", "--export", "kubeconfigs")
-	const script = `SCALEOUT_TEST_TENANT=all "$@" >clusterloader.log 2>&1 &
-		until grep -q 'starting pod startup' clusterloader.log; do kill -0 $! || break; sleep 0.1; done
-		"$0" bench --pods 42 --steady-pods 40 --rate 5 --max-p50 0 --max-p90 0 --max-p99 0 -o json
-		wait $! || { cat clusterloader.log >&2; exit 1; }`
+	// clusterloader2 watches one tenant. It starts during the fill, once bench has made that.
+	const script = `"$0" bench --pods 70 --steady-pods 40 --max-p50 0 --max-p90 0 --max-p99 0 -o json 2>progress &
+		until grep -q 'filling' progress; do kill -0 $!; sleep 0.1; done
+		SCALEOUT_TEST_TENANT=$(grep -om1 'arktosctl-bench-.*' progress) "$@" >&2
+		wait $!`
 	run := u.Wait(u.Program("sh", "-ec", script, harness.Binary(), engine.Program("clusterloader"),
 		"--kubeconfig=kubeconfigs/kubeconfig-proxy", "--provider=kubemark", "--rp-access", "--report-dir=reports",
 		"--testconfig="+u.WriteFile("watch.yaml", watchSteadyPods)))

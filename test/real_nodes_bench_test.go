@@ -9,7 +9,7 @@ import (
 // BenchmarkRealNodes gives medians of interleaved rounds of a 2×2 up with two real nodes, and with two simulated ones.
 func BenchmarkRealNodes(b *testing.B) {
 	harness.Engines(b, func(b *testing.B, engine harness.Engine) {
-		const rounds = 3
+		const rounds = 5
 		f := newOwnMachine(b)
 		timeUp := func(kind string) float64 {
 			defer f.Must("down", "--yes")
