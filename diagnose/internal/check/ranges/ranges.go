@@ -111,8 +111,9 @@ type overlap struct {
 
 // compareRanges compares the ranges with each other, and with some others.
 func (o *overlap) compareRanges(ranges, others []addressRange) {
+	all := slices.Concat(ranges, others)
 	for i, a := range ranges {
-		for _, b := range slices.Concat(ranges[i+1:], others) {
+		for _, b := range all[i+1:] {
 			if a.From.Partition != b.From.Partition && a.Overlaps(b.Prefix) && o.Count < evidence.MaxEntries {
 				o.add(a.Quote, b.Quote)
 				o.what.Add(a.Prefix.String(), b.Prefix.String())
