@@ -26,7 +26,8 @@ func TestBench(t *testing.T) {
 	t.Parallel()
 	harness.Engines(t, func(t *testing.T, engine harness.Engine) {
 		u := harness.New(t)
-		u.Up(engine, "--tp", "2", "--nodes", "3", "--profiling")
+		// Three hollow nodes would start pods more slowly than even the held schedulers place them.
+		u.Up(engine, "--tp", "2", "--nodes", "3", "--node-kind", "light", "--profiling")
 		// It has the name and the label of a load, but is the user's.
 		const lookalike = "arktosctl-bench-abcdef-tp-1"
 		u.Must("tenant", "create", lookalike, "--tp", "1")

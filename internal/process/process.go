@@ -14,6 +14,8 @@ type Process struct {
 	Command
 	Sandbox  *Sandbox `json:"sandbox,omitempty"`
 	Revision Revision `json:"revision"`
+	// Crowd, if set, is how many control planes share the machine. A change of it restarts nothing.
+	Crowd int `json:"crowd,omitempty"`
 	// Stopped keeps the process down, across reboots too.
 	Stopped bool `json:"stopped,omitempty"`
 	// Held does the same for one step of a command. The next command lifts it,
@@ -23,6 +25,13 @@ type Process struct {
 
 // KeptDown reports whether the process must not run now.
 func (p Process) KeptDown() bool { return p.Stopped || p.Held }
+
+// Threads is how many of a machine's cores the process may use at once: twice its control plane's share.
+// With more, the Go runtimes of a crowded machine spend their time waking and parking idle threads.
+func (p Process) Threads(cores int) int {
+	crowd := max(p.Crowd, 1)
+	return min(cores, (2*cores+crowd-1)/crowd)
+}
 
 // Command is how to start a program: the part of a Process that is known
 // before any binary or credential exists.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,6 +95,18 @@ func TestStartsByProbesAndStopsInReverse(t *testing.T) {
 	if got := events(dir); !strings.HasSuffix(got, "start second, stop second, stop first") {
 		t.Errorf("events: %s", got)
 	}
+}
+
+func TestACrowdLimitsThreads(t *testing.T) {
+	if runtime.NumCPU() == 1 {
+		t.Skip("one core cannot be limited further")
+	}
+	dir := Dir(t.TempDir())
+	crowded := shell("crowded", "1")
+	crowded.Crowd, crowded.Args[1] = 10_000, `echo "threads=$GOMAXPROCS" >>events; exec sleep 600`
+	must(t, dir.Submit([]process.Process{crowded}))
+	runAgent(t, dir)
+	eventually(t, "it has one thread", func() bool { return events(dir) == "threads=1" })
 }
 
 func TestACrashIsRecordedAndRestarted(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,6 +47,9 @@ func (r *runner) start(reason Reason) (child, error) {
 	cmd := exec.Command("/bin/sh", slices.Concat([]string{"-c", gate, p.Name}, p.Enter, []string{p.Binary}, p.Args)...)
 	cmd.Dir = string(r.dir)
 	cmd.Env = append([]string{"PATH=" + process.SystemPath, "HOME=" + cmd.Dir}, p.Env...)
+	if threads := p.Threads(runtime.NumCPU()); threads < runtime.NumCPU() {
+		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", threads))
+	}
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	release := func() {}

@@ -78,14 +78,30 @@ func render(authority *pki.Authority, p *plan.Plan) (map[string][]machine.File, 
 			files[h.Name] = append(files[h.Name], machine.File{Path: f.Path, Content: content, Readers: readers(h, f)})
 			sums[f.Path] = sha256.Sum256(content)
 		}
+		crowd := crowdAround(p, h)
 		for _, planned := range h.Processes {
 			for _, one := range planned.Copies(h.Host) {
+				one.Crowd = crowd
 				one.Revision = process.NewRevision(configHash(one, planned.Reads, sums), "")
 				want[h.Name] = append(want[h.Name], one)
 			}
 		}
 	}
 	return files, want, nil
+}
+
+// crowdAround counts the control planes on the machine of a master or a simulator. Arktos's processes are
+// left out: the Go of their time cannot preempt a loop, so one thread could stall a whole server.
+func crowdAround(p *plan.Plan, h plan.HostPlan) (crowd int) {
+	if p.Engine == spec.EngineArktos || !h.IsMaster() && h.Role != layout.RoleNodes {
+		return 0
+	}
+	for _, other := range p.Hosts {
+		if other.IsMaster() && other.Machine == h.Machine {
+			crowd++
+		}
+	}
+	return crowd
 }
 
 func readers(h plan.HostPlan, f plan.File) []string {
