@@ -49,7 +49,7 @@ type Store struct {
 // NewStore returns an empty store.
 func NewStore(calendar *logline.Calendar, neighbours int) *Store {
 	s := &Store{Calendar: calendar, Neighbours: neighbours, logs: map[origin.Log]*Log{}}
-	s.Kubelets.admitted.Background = true
+	s.Kubelets.admitted.Background, s.Objects.Nodes.Background = true, true
 	s.Warnings.events.Background, s.Warnings.successes.Background = true, true
 	return s
 }

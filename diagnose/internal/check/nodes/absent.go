@@ -14,6 +14,9 @@ import (
 
 // This file finds the nodes that something counts on, and that have no Node object.
 
+// maxSimulated is the most nodes that an RP may have.
+const maxSimulated = 25_000
+
 // concludeDeleted compares the nodes that the agents run with those that their partitions list.
 func (c *Check) concludeDeleted(out *finding.List) {
 	const registered = 15 * time.Second
@@ -55,7 +58,7 @@ func nodesRunBy(p *evidence.Listed) []string {
 	case p.Component == "simulator" && flags["--node-prefix"] != "":
 		first, _ := strconv.Atoi(flags["--first-node"])
 		last, _ := strconv.Atoi(flags["--last-node"])
-		for i := first; i <= last && len(names) < evidence.MaxEntries; i++ {
+		for i := first; i <= last && len(names) < maxSimulated; i++ {
 			names = append(names, fmt.Sprint(flags["--node-prefix"], i))
 		}
 	}

@@ -42,3 +42,15 @@ func TestStartUpNoiseIsNoiseOnlyAtStartUp(t *testing.T) {
 		}
 	}
 }
+
+// Each TP holds a mirror of every node, so a cluster has several times as many Node objects as nodes.
+func TestManyHealthyNodesLoseNoEvidence(t *testing.T) {
+	var nodes []string
+	for i := range 6000 {
+		nodes = append(nodes, ct.Object("Node", fmt.Sprint("n-", i), `"status":{"conditions":[{"type":"Ready","status":"True"}]}`))
+	}
+	in := ct.File("rp-1/nodes.json", nodes...).Plus("tp-1/nodes.json", nodes...).Plus("tp-2/nodes.json", nodes...)
+	if r := ct.Run(t, in); r.Verdict != "clear" {
+		t.Error(ct.Text(r))
+	}
+}
