@@ -7,18 +7,9 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"arktosctl/internal/rbac"
 )
-
-func rule(group string, resources []string, verbs ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: resources, Verbs: verbs}
-}
-
-// namedRule is for the one object of a name.
-func namedRule(group, resource, name, verb string) rbacv1.PolicyRule {
-	r := rule(group, []string{resource}, verb)
-	r.ResourceNames = []string{name}
-	return r
-}
 
 // kindRules has a rule for each group of an engine's settings.
 func kindRules(arktos bool, verbs ...string) []rbacv1.PolicyRule {
@@ -26,7 +17,7 @@ func kindRules(arktos bool, verbs ...string) []rbacv1.PolicyRule {
 	for _, kind := range Kinds(arktos) {
 		i := slices.IndexFunc(rules, func(r rbacv1.PolicyRule) bool { return r.APIGroups[0] == kind.Group })
 		if i < 0 {
-			rules = append(rules, rule(kind.Group, []string{kind.Resource}, verbs...))
+			rules = append(rules, rbac.Rule(kind.Group, []string{kind.Resource}, verbs...))
 		} else {
 			rules[i].Resources = append(rules[i].Resources, kind.Resource)
 		}
@@ -38,13 +29,13 @@ func kindRules(arktos bool, verbs ...string) []rbacv1.PolicyRule {
 func SourceRules(arktos bool) []rbacv1.PolicyRule {
 	rules := append(kindRules(arktos, "get", "list", "watch"),
 		// By its UID the daemon notices a TP 1 that has lost its data.
-		namedRule("", "namespaces", metav1.NamespaceSystem, "get"),
-		rule("", []string{"events"}, "create"),
+		rbac.OnlyNamed(metav1.NamespaceSystem, rbac.Rule("", []string{"namespaces"}, "get")),
+		rbac.Rule("", []string{"events"}, "create"),
 	)
 	if arktos {
 		return rules
 	}
-	return append(rules, rule(StorageGroup, []string{"storageclasses"}, "create"))
+	return append(rules, rbac.Rule(StorageGroup, []string{"storageclasses"}, "create"))
 }
 
 // TPRules are for the other TPs.
@@ -54,29 +45,29 @@ func TPRules(arktos bool) []rbacv1.PolicyRule {
 		return rules
 	}
 	return append(rules,
-		rule(RBACGroup, []string{"clusterroles"}, "bind", "escalate"),
-		rule("certificates.k8s.io", []string{"signers"}, "attest"),
-		namedRule(AdmissionGroup, "validatingwebhookconfigurations", OwnersWebhook, "patch"),
+		rbac.Rule(RBACGroup, []string{"clusterroles"}, "bind", "escalate"),
+		rbac.Rule("certificates.k8s.io", []string{"signers"}, "attest"),
+		rbac.OnlyNamed(OwnersWebhook, rbac.Rule(AdmissionGroup, []string{"validatingwebhookconfigurations"}, "patch")),
 		// An API server asks for this of whoever writes a policy with parameters.
 		// Among names "*" is no wildcard, so it opens no tenant's objects.
-		namedRule("*", "*", "*", "get"),
+		rbac.OnlyNamed("*", rbac.Rule("*", []string{"*"}, "get")),
 	)
 }
 
 // RPRules are for an RP, which gets only roles and their bindings.
 func RPRules() []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{
-		rule(RBACGroup, []string{"clusterroles", "clusterrolebindings"},
+		rbac.Rule(RBACGroup, []string{"clusterroles", "clusterrolebindings"},
 			"get", "list", "watch", "create", "update", "delete"),
-		rule(RBACGroup, []string{"clusterroles"}, "bind", "escalate"),
+		rbac.Rule(RBACGroup, []string{"clusterroles"}, "bind", "escalate"),
 	}
 }
 
 // VolumeRules let the daemon match volumes to claims, move them and provision them.
 func VolumeRules() []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{
-		rule("", []string{"persistentvolumes"}, "get", "list", "watch", "create", "update", "delete"),
-		rule("", []string{"persistentvolumeclaims"}, "list", "watch"),
-		rule("", []string{"pods", "nodes"}, "list"),
+		rbac.Rule("", []string{"persistentvolumes"}, "get", "list", "watch", "create", "update", "delete"),
+		rbac.Rule("", []string{"persistentvolumeclaims"}, "list", "watch"),
+		rbac.Rule("", []string{"pods", "nodes"}, "list"),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"arktosctl/internal/pki"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -72,6 +73,6 @@ func authenticatorRights(_ *planner, partition layout.Partition) []Object {
 	if !partition.IsTP() {
 		return nil
 	}
-	rules := []rbacv1.PolicyRule{rule("authentication.k8s.io", []string{"tokenreviews"}, "create")}
+	rules := []rbacv1.PolicyRule{rbac.Rule("authentication.k8s.io", []string{"tokenreviews"}, "create")}
 	return grant("arktosctl:authenticator", user(authenticatorUser), rules)
 }

@@ -168,8 +168,13 @@ func (b *processBuilder) serving(names ...string) keyPair {
 	return b.certificate(pki.Request{Name: component + "-server", User: component, Hosts: names, Server: true})
 }
 
-// kubeconfigs writes one for each partition, and joins their paths by commas, in order.
+// kubeconfigs is kubeconfigPaths as the value of a flag.
 func (b *processBuilder) kubeconfigs(as keyPair, partitions ...layout.Partition) string {
+	return strings.Join(b.kubeconfigPaths(as, partitions...), ",")
+}
+
+// kubeconfigPaths writes one for each partition, and lists them in order.
+func (b *processBuilder) kubeconfigPaths(as keyPair, partitions ...layout.Partition) []string {
 	paths := make([]string, len(partitions))
 	for i, p := range partitions {
 		name := fmt.Sprintf("kubeconfig/%s/%s.kubeconfig", b.Component, p.Name)
@@ -177,7 +182,7 @@ func (b *processBuilder) kubeconfigs(as keyPair, partitions ...layout.Partition)
 			Partition: p.Name, Server: "https://" + b.host.servers[p.Name], CA: b.ca(), Cert: as.cert, Key: as.key,
 		}})
 	}
-	return strings.Join(paths, ",")
+	return paths
 }
 
 // Paths for needs. An API server grants mayListNodes only after the rights of

@@ -5,6 +5,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -93,10 +94,10 @@ func (b *processBuilder) controller(user string, port layout.PortName, needed st
 // podEvictionRules let the node controller act on the pods of a failed node.
 func podEvictionRules() []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{
-		rule("", []string{"pods"}, "get", "list", "watch", "delete"),
-		rule("", []string{"pods/status"}, "update", "patch"),
-		rule("", []string{"events"}, "create", "update", "patch"),
-		rule("apps", []string{"daemonsets"}, "list", "watch"),
+		rbac.Rule("", []string{"pods"}, "get", "list", "watch", "delete"),
+		rbac.Rule("", []string{"pods/status"}, "update", "patch"),
+		rbac.Rule("", []string{"events"}, "create", "update", "patch"),
+		rbac.Rule("apps", []string{"daemonsets"}, "list", "watch"),
 	}
 }
 
@@ -112,16 +113,16 @@ func nodeControllerRights(p *planner, partition layout.Partition) []Object {
 	rules := podEvictionRules()
 	if p.spec.Engine() == spec.EngineArktos {
 		// Up to v0.9 it watches Endpoints, to learn of further API servers.
-		rules = append(rules, rule("", []string{"endpoints"}, "list", "watch"))
+		rules = append(rules, rbac.Rule("", []string{"endpoints"}, "list", "watch"))
 	}
 	return grant("arktosctl:node-controller", user(nodeControllerUser), append(rules,
-		rule("", []string{"nodes", "nodes/status"}, "get", "list", "watch", "update", "patch"),
-		rule("", []string{"namespaces", "tenants"}, "get", "list", "watch"),
-		rule("", []string{"serviceaccounts", "secrets"}, "get", "list", "watch", "create", "update", "delete"),
-		rule("coordination.k8s.io", []string{"leases"}, "get", "list", "watch", "create", "update"),
+		rbac.Rule("", []string{"nodes", "nodes/status"}, "get", "list", "watch", "update", "patch"),
+		rbac.Rule("", []string{"namespaces", "tenants"}, "get", "list", "watch"),
+		rbac.Rule("", []string{"serviceaccounts", "secrets"}, "get", "list", "watch", "create", "update", "delete"),
+		rbac.Rule("coordination.k8s.io", []string{"leases"}, "get", "list", "watch", "create", "update"),
 		// For leader election, and to check callers when profiling is on.
-		rule("", []string{"endpoints"}, "get", "create", "update"),
-		rule("authentication.k8s.io", []string{"tokenreviews"}, "create"),
-		rule("authorization.k8s.io", []string{"subjectaccessreviews"}, "create"),
+		rbac.Rule("", []string{"endpoints"}, "get", "create", "update"),
+		rbac.Rule("authentication.k8s.io", []string{"tokenreviews"}, "create"),
+		rbac.Rule("authorization.k8s.io", []string{"subjectaccessreviews"}, "create"),
 	))
 }

@@ -7,6 +7,7 @@ import (
 
 	"arktosctl/internal/nodeconfig"
 	"arktosctl/internal/process"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 	"arktosctl/templates"
@@ -84,7 +85,7 @@ func buildTenantDNS(b *processBuilder, h *hostBuilder) {
 	b.after(nodeSetupName)
 	b.flag("config", readsJSON(b, "tenant-dns.json", nodeconfig.TenantDNS{
 		Node: h.Name, Listen: netip.AddrPortFrom(h.nameservers()[0], 53).String(),
-		CoreDNS: Loopback(coreDNSPort), ZoneFile: h.dir.Path(zoneFile), TPs: b.tpKubeconfigs(as),
+		CoreDNS: Loopback(coreDNSPort), ZoneFile: h.dir.Path(zoneFile), TPs: b.kubeconfigPaths(as, h.layout.TPs...),
 	}))
 	b.flag("v", h.spec.LogLevel)
 }
@@ -93,6 +94,6 @@ func tenantDNSRights(_ *planner, partition layout.Partition) []Object {
 	if !partition.IsTP() {
 		return nil
 	}
-	rules := []rbacv1.PolicyRule{rule("", []string{"pods", "services", "endpoints"}, "list", "watch")}
+	rules := []rbacv1.PolicyRule{rbac.Rule("", []string{"pods", "services", "endpoints"}, "list", "watch")}
 	return grant("arktosctl:tenant-dns", group(tenantDNSGroup), rules)
 }

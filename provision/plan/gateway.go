@@ -7,6 +7,7 @@ import (
 
 	"arktosctl/internal/gatewayconfig"
 	"arktosctl/internal/placement"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -67,6 +68,6 @@ func gatewayRights(p *planner, partition layout.Partition) []Object {
 	if partition.IsTP() {
 		resource = p.engine.traits().Tenancy.Resource()
 	}
-	rules := []rbacv1.PolicyRule{rule("", []string{resource}, "list", "watch")}
+	rules := []rbacv1.PolicyRule{rbac.Rule("", []string{resource}, "list", "watch")}
 	return grant("arktosctl:gateway", user(gatewayUser), rules)
 }

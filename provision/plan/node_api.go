@@ -8,6 +8,7 @@ import (
 
 	"arktosctl/internal/nodeconfig"
 	"arktosctl/internal/pki"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -79,13 +80,13 @@ func (b *processBuilder) nodeAPIKubeconfig(name, prefix string, identity pki.Req
 // nodeAPIRights let it tell CoreDNS which namespaces exist, and call its own node's kubelet and no other.
 func nodeAPIRights(p *planner, partition layout.Partition) []Object {
 	if partition.IsTP() {
-		namespaces := []rbacv1.PolicyRule{rule("", []string{"namespaces"}, "list", "watch")}
+		namespaces := []rbacv1.PolicyRule{rbac.Rule("", []string{"namespaces"}, "list", "watch")}
 		return grant("arktosctl:dns", group(proxiesGroup), namespaces)
 	}
 	var objects []Object
 	for n := 1; n <= p.spec.Nodes; n++ {
 		node := layout.NodeName(partition.Name, n)
-		streams := onlyNamed(node, rule("", []string{"nodes/proxy"}, "get", "create"))
+		streams := rbac.OnlyNamed(node, rbac.Rule("", []string{"nodes/proxy"}, "get", "create"))
 		objects = append(objects, grant("arktosctl:door:"+node, user(doorUser(node)), []rbacv1.PolicyRule{streams})...)
 	}
 	return objects

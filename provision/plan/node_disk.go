@@ -4,6 +4,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"arktosctl/internal/nodeconfig"
+	"arktosctl/internal/rbac"
 	"arktosctl/internal/settings"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
@@ -25,7 +26,7 @@ func buildNodeDisk(b *processBuilder, h *hostBuilder) {
 	b.after(nodeSetupName)
 	b.flag("config", readsJSON(b, "node-disk.json", nodeconfig.Disk{
 		Node: h.Name, Folder: h.dir.Path(nodeconfig.VolumeData),
-		Arktos: h.spec.Engine() == spec.EngineArktos, TPs: b.tpKubeconfigs(as),
+		Arktos: h.spec.Engine() == spec.EngineArktos, TPs: b.kubeconfigPaths(as, h.layout.TPs...),
 	}))
 	b.flag("v", h.spec.LogLevel)
 }
@@ -39,8 +40,8 @@ func nodeDiskRights(p *planner, partition layout.Partition) []Object {
 		claimVerbs = append(claimVerbs, "patch")
 	}
 	return grant("arktosctl:node-disk", group(nodeDisksGroup), []rbacv1.PolicyRule{
-		rule("", []string{"persistentvolumeclaims"}, claimVerbs...),
-		rule("", []string{"persistentvolumes"}, "list", "watch", "create", "delete"),
-		rule(settings.StorageGroup, []string{"storageclasses"}, "get", "list", "create"),
+		rbac.Rule("", []string{"persistentvolumeclaims"}, claimVerbs...),
+		rbac.Rule("", []string{"persistentvolumes"}, "list", "watch", "create", "delete"),
+		rbac.Rule(settings.StorageGroup, []string{"storageclasses"}, "get", "list", "create"),
 	})
 }

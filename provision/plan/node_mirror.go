@@ -1,13 +1,12 @@
 package plan
 
 import (
-	"net/netip"
-	"strings"
-
 	rbacv1 "k8s.io/api/rbac/v1"
+	"net/netip"
 
 	"arktosctl/internal/nodeconfig"
 	"arktosctl/internal/pki"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -32,7 +31,7 @@ func buildNodeMirror(b *processBuilder, h *hostBuilder) {
 	b.needs(as, mayListNodes, h.partition)
 	config := nodeconfig.Mirror{
 		NodePrefix: layout.NodePrefix(h.Partition), Doors: map[string]netip.AddrPort{},
-		RP: b.kubeconfigs(as, h.partition), TPs: b.tpKubeconfigs(as),
+		RP: b.kubeconfigs(as, h.partition), TPs: b.kubeconfigPaths(as, h.layout.TPs...),
 	}
 	for _, node := range h.layout.Hosts {
 		if node.Role == layout.RoleKubelet && node.Partition == h.Partition {
@@ -43,19 +42,14 @@ func buildNodeMirror(b *processBuilder, h *hostBuilder) {
 	b.flag("v", h.spec.LogLevel)
 }
 
-// tpKubeconfigs writes one for each TP, and lists their paths in order.
-func (b *processBuilder) tpKubeconfigs(as keyPair) []string {
-	return strings.Split(b.kubeconfigs(as, b.host.layout.TPs...), ",")
-}
-
 func nodeMirrorRights(p *planner, partition layout.Partition) []Object {
 	if !partition.IsTP() {
-		rules := []rbacv1.PolicyRule{rule("", []string{"nodes"}, "get", "list", "watch")}
+		rules := []rbacv1.PolicyRule{rbac.Rule("", []string{"nodes"}, "get", "list", "watch")}
 		return grant("arktosctl:node-mirror", user(nodeMirrorUser), rules)
 	}
 	objects := grant("arktosctl:node-mirror", user(nodeMirrorUser), []rbacv1.PolicyRule{
-		rule("", []string{"nodes"}, "list", "watch", "create", "update", "delete"),
-		rule("", []string{"nodes/status"}, "update"),
+		rbac.Rule("", []string{"nodes"}, "list", "watch", "create", "update", "delete"),
+		rbac.Rule("", []string{"nodes/status"}, "update"),
 	})
 	if p.spec.Engine() == spec.EngineArktos {
 		// Its kubelet asks the first TP whether a caller may.

@@ -3,6 +3,7 @@ package plan
 import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -28,9 +29,9 @@ func buildPodCollector(b *processBuilder, h *hostBuilder) {
 }
 
 func podCollectorRights(_ *planner, partition layout.Partition) []Object {
-	right := rule("", []string{"nodes"}, "get", "list")
+	right := rbac.Rule("", []string{"nodes"}, "get", "list")
 	if partition.IsTP() {
-		right = rule("", []string{"pods"}, "list", "delete")
+		right = rbac.Rule("", []string{"pods"}, "list", "delete")
 	}
 	return grant("arktosctl:pod-collector", user(podCollectorUser), []rbacv1.PolicyRule{right})
 }

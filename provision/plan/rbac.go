@@ -35,13 +35,3 @@ func grant(name string, subject rbacv1.Subject, rules []rbacv1.PolicyRule) []Obj
 	}}
 	return []Object{role, bind(name, subject, name)}
 }
-
-func rule(apiGroup string, resources []string, verbs ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{APIGroups: []string{apiGroup}, Resources: resources, Verbs: verbs}
-}
-
-// onlyNamed limits a rule to the object of one name.
-func onlyNamed(name string, r rbacv1.PolicyRule) rbacv1.PolicyRule {
-	r.ResourceNames = []string{name}
-	return r
-}

@@ -3,6 +3,7 @@ package plan
 import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -32,6 +33,6 @@ func schedulerRights(p *planner, partition layout.Partition) []Object {
 	if !partition.IsTP() || !p.spec.LeaderElection || p.spec.Engine() != spec.EngineArktos {
 		return nil
 	}
-	leases := rule("coordination.k8s.io", []string{"leases"}, "get", "create", "update")
+	leases := rbac.Rule("coordination.k8s.io", []string{"leases"}, "get", "create", "update")
 	return grant("arktosctl:scheduler-election", user(schedulerUser), []rbacv1.PolicyRule{leases})
 }

@@ -5,6 +5,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"arktosctl/internal/rbac"
 	"arktosctl/internal/settings"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
@@ -79,6 +80,7 @@ func settingsRights(p *planner, partition layout.Partition) []Object {
 	if arktos {
 		ownVerbs = []string{"get", "patch"}
 	}
-	rules = append(rules, onlyNamed(settings.OwnRole, rule(settings.RBACGroup, []string{"clusterroles"}, ownVerbs...)))
+	onRoles := rbac.Rule(settings.RBACGroup, []string{"clusterroles"}, ownVerbs...)
+	rules = append(rules, rbac.OnlyNamed(settings.OwnRole, onRoles))
 	return append(ownRole, grant("arktosctl:settings", user(settingsUser), rules)...)
 }

@@ -6,6 +6,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -45,23 +46,23 @@ func buildSimulator(b *processBuilder, h *hostBuilder) {
 
 func simulatorRights(p *planner, partition layout.Partition) []Object {
 	rules := []rbacv1.PolicyRule{
-		rule("", []string{"nodes"}, "get", "list", "watch", "create", "patch"),
-		rule("", []string{"nodes/status"}, "update"),
-		rule("coordination.k8s.io", []string{"leases"}, "get", "create", "update"),
+		rbac.Rule("", []string{"nodes"}, "get", "list", "watch", "create", "patch"),
+		rbac.Rule("", []string{"nodes/status"}, "update"),
+		rbac.Rule("coordination.k8s.io", []string{"leases"}, "get", "create", "update"),
 	}
 	if partition.IsTP() {
 		rules = []rbacv1.PolicyRule{
-			rule("", []string{"pods"}, "list", "watch", "delete"),
-			rule("", []string{"pods/status"}, "patch"),
-			rule("", []string{"secrets"}, "get"),
-			rule("", []string{"configmaps"}, "get"),
-			rule("", []string{"events"}, "create", "patch"),
+			rbac.Rule("", []string{"pods"}, "list", "watch", "delete"),
+			rbac.Rule("", []string{"pods/status"}, "patch"),
+			rbac.Rule("", []string{"secrets"}, "get"),
+			rbac.Rule("", []string{"configmaps"}, "get"),
+			rbac.Rule("", []string{"events"}, "create", "patch"),
 		}
 	}
 	if partition.IsTP() && p.engine.traits().MirrorsNodes {
 		rules = append(rules,
-			rule("", []string{"nodes"}, "list", "watch", "create", "update", "delete"),
-			rule("", []string{"nodes/status"}, "update"),
+			rbac.Rule("", []string{"nodes"}, "list", "watch", "create", "update", "delete"),
+			rbac.Rule("", []string{"nodes/status"}, "update"),
 		)
 	}
 	return grant("arktosctl:simulator", group(simulatorsGroup), rules)

@@ -4,6 +4,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"arktosctl/internal/process"
+	"arktosctl/internal/rbac"
 	"arktosctl/provision/layout"
 	"arktosctl/provision/spec"
 )
@@ -54,6 +55,6 @@ func webhookProxyRights(_ *planner, partition layout.Partition) []Object {
 	if !partition.IsTP() {
 		return nil
 	}
-	rules := []rbacv1.PolicyRule{rule("", []string{"services", "endpoints"}, "get")}
+	rules := []rbacv1.PolicyRule{rbac.Rule("", []string{"services", "endpoints"}, "get")}
 	return grant("arktosctl:webhook-proxy", user(webhookProxyUser), rules)
 }
