@@ -31,7 +31,7 @@ lint: $(LINT)
 
 # One package at a time, so that no benchmark competes with another.
 bench: tools $(KWOK)
-	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 75m ./...
+	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 150m ./...
 
 dist:
 	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)

@@ -44,7 +44,7 @@ func conclusion(c *compare.Comparison) string {
 	text := "No figure differs by more than noise."
 	switch {
 	case c.Different:
-		text = fmt.Sprintf("B is better in %s, and worse in %d.",
+		text = headline(c.Figures) + fmt.Sprintf("In all, it is better in %s and worse in %d.",
 			ui.Count(tally[compare.Better], "figure"), tally[compare.Worse])
 	case len(c.Setup) == 0:
 		text = "The set-up is the same, so what varies here is noise."
@@ -55,6 +55,20 @@ func conclusion(c *compare.Comparison) string {
 		text += fmt.Sprintf(" Repeat the runs to settle the %d unclear.", tally[compare.Unclear])
 	}
 	return text
+}
+
+// headline names the main figures that changed. A count alone would mislead: a slower run makes for quicker requests.
+func headline(figures []compare.Figure) string {
+	var changes []string
+	for _, f := range figures[:min(headlineFigures, len(figures))] {
+		if f.Verdict == compare.Better || f.Verdict == compare.Worse {
+			changes = append(changes, fmt.Sprintf("%s in %s", f.Verdict, f.Name))
+		}
+	}
+	if len(changes) == 0 {
+		return "B plainly differs in neither fill nor start-up. "
+	}
+	return "B is " + strings.Join(changes, ", ") + ". "
 }
 
 func changesSection(c *compare.Comparison) Section {

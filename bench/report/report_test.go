@@ -40,3 +40,13 @@ func TestAxesEndOnARoundNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestAComparisonLeadsWithItsMainFigures(t *testing.T) {
+	figures := make([]compare.Figure, headlineFigures+2)
+	figures[1] = compare.Figure{Name: "fill rate", Verdict: compare.Worse}
+	figures[headlineFigures].Verdict, figures[headlineFigures+1].Verdict = compare.Better, compare.Better
+	got := conclusion(&compare.Comparison{Different: true, Figures: figures})
+	if want := "B is worse in fill rate. In all, it is better in 2 figures and worse in 1."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
