@@ -87,6 +87,13 @@ func TestInterruptedAndDamaged(t *testing.T) {
 		before := pids(u)
 		send(u, before["tp-1-master/kube-scheduler"], syscall.SIGSTOP)
 		u.Expect(u.Run("status"), 1, "kube-scheduler: unhealthy")
+		// By now the agent has it on record, which must not make up wait for it.
+		u.Eventually(func() error {
+			if r := u.Run("logs", "grep", "is frozen by a signal"); r.Code != 0 {
+				return errors.New(r.String())
+			}
+			return nil
+		})
 		u.Expect(u.Run("up"), 0, "Restarting what does not answer")
 		if got := restarted(before, pids(u)); !slices.Equal(got, []string{"tp-1-master/kube-scheduler"}) {
 			t.Errorf("restarted %v", got)

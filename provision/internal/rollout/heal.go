@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"arktosctl/internal/daemon/agent"
 	"arktosctl/internal/process"
 	"arktosctl/internal/ui"
 	"arktosctl/provision/health"
@@ -24,6 +25,25 @@ func (r Rollout) Status(ctx context.Context) (*health.Status, error) {
 		return health.Check(ctx, r.Cluster), ctx.Err()
 	}
 	return health.Await(ctx, r.Cluster, min(hungAfter, r.Timeout))
+}
+
+// restartingFrozen is the change with a restart of what the agents know to be frozen, since no wait would end that.
+func (r Rollout) restartingFrozen(have Observed) Change {
+	var frozen []health.ProcessName
+	for _, h := range r.Hosts {
+		for _, p := range have[h.Name].Processes {
+			if p.Record.State == agent.Unhealthy && !byName(r.Want[h.Name])[p.Process.Name].Stopped {
+				frozen = append(frozen, health.ProcessName{Host: h.Name, Name: p.Process.Name})
+				r.Cluster.Progress.Note(fmt.Sprintf("Restarting what does not answer: %s on %s is %s",
+					p.Process.Name, h.Name, p.Record.Detail))
+			}
+		}
+	}
+	change := r.Change
+	change.Restart = func(h layout.Host, p process.Process) bool {
+		return r.restarts(h, p) || slices.Contains(frozen, health.ProcessName{Host: h.Name, Name: p.Name})
+	}
+	return change
 }
 
 // Heal follows Complete, which takes a process that was once ready to be so

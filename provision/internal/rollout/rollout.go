@@ -129,7 +129,7 @@ func (r Rollout) Complete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	steps := Steps(before, r.Change)
+	steps := Steps(before, r.restartingFrozen(before))
 	if r.NewBinaries != nil {
 		r.announce(before, steps)
 	}
